@@ -41,6 +41,10 @@ def batches(inputs: Sequence[Input], order: Iterable[int], tokens: int) -> Itera
         yield batch
 
 
+def in_batches(inputs: Sequence[Input], tokens: int) -> list[list[Input]]:
+    return [[inputs[number] for number in run] for run in batches(inputs, range(len(inputs)), tokens)]
+
+
 class InputMaker:
     def __init__(self, tokenizer: Tokenizer, max_length: int) -> None:
         tokenizer.no_padding()

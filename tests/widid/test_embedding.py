@@ -2,6 +2,7 @@ import json
 import re
 import shutil
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
@@ -242,3 +243,17 @@ def test_without_the_private_operators_of_torch_the_public_routine_runs(tiny_mod
 @pytest.mark.parametrize("preset", PRESETS)
 def test_a_recipe_survives_json(preset):
     assert Recipe.from_dict(json.loads(json.dumps(get_recipe(preset).to_dict()))) == get_recipe(preset)
+
+
+def test_threads_change_no_vector_and_are_given_back(tiny_model):
+    usages = [Usage("la ape " + "e il tac di una piovra " * size, 3, 6) for size in range(1, 60)]
+    settings, threads, found = Embedding(tiny_model, (View("form"),), fp32=True), torch.get_num_threads(), []
+    try:
+        for count in (1, 3):
+            torch.set_num_threads(count)
+            found.append(embed(usages, settings, cache=False))
+        with ThreadPoolExecutor() as fresh:
+            assert (torch.get_num_threads(), fresh.submit(torch.get_num_threads).result()) == (3, 3)
+    finally:
+        torch.set_num_threads(threads)
+    np.testing.assert_array_equal(*found)

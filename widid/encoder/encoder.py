@@ -19,15 +19,17 @@ from widid.encoder.packed import PackedModel, can_pack
 from widid.encoder.weights import Weights
 from widid.errors import WididError, needs_packages
 from widid.hub import model_folder, read_config
-from widid.tokens import Input, batches
+from widid.tokens import Input
 
 _SMALLEST_BATCH = 512
 _log = logging.getLogger("widid")
 
 
 class _Model(Protocol):
-    def target_states(self, batch: Sequence[Input], layers: Collection[int]) -> list[torch.Tensor]:
-        """For each of `layers` in ascending order, the states of all the inputs' rows, end to end."""
+    batch_tokens: int
+
+    def target_states(self, inputs: Sequence[Input], layers: Collection[int]) -> torch.Tensor:
+        """The states of all the inputs' rows, end to end, by `layers` in ascending order, by dimensions."""
 
 
 class Encoder:
@@ -42,7 +44,7 @@ class Encoder:
                 f"The adapter {adapter} needs the weights and tokenizer.json of its base in {model}."
             )
         self._model: _Model | None = None
-        self._batch_tokens, self._shrunk = 0, False
+        self._shrunk = False
         with self._loading():
             if self._packed:
                 self.tokenizer = Tokenizer.from_file(str(self._folder / "tokenizer.json"))
@@ -79,11 +81,7 @@ class Encoder:
             try:
                 with self._loading():
                     model = self._model = self._model or self._load()
-                parts = (
-                    torch.stack(model.target_states([inputs[number] for number in numbers], layers), dim=1)
-                    for numbers in batches(inputs, range(len(inputs)), self._batch_tokens)
-                )
-                return torch.cat(list(parts)).cpu()
+                return model.target_states(inputs, layers).cpu()
             # A build of torch without CUDA reports that by an assertion.
             except (RuntimeError, AssertionError) as error:
                 if self._device == CPU:
@@ -92,7 +90,6 @@ class Encoder:
 
     def _load(self) -> _Model:
         hardware = choose_hardware(self._device, fp32=self._fp32, int8=bool(self._adapter))
-        self._batch_tokens = hardware.batch_tokens
         if self._packed:
             return PackedModel(Weights(self._folder, self._config), hardware, self._adapter)
         from widid.encoder.general import GeneralModel
@@ -101,10 +98,11 @@ class Encoder:
 
     def _ask_less_of_the_gpu(self, error: Exception) -> None:
         full = "out of memory" in str(error)
-        if full and self._model and self._batch_tokens > _SMALLEST_BATCH:
+        if full and self._model and self._model.batch_tokens > _SMALLEST_BATCH:
             if not self._shrunk:
                 _log.warning(f"The GPU ({self._device}) is short of memory, so the batches are made smaller.")
-            self._batch_tokens, self._shrunk = self._batch_tokens // 4, True
+            self._model.batch_tokens //= 4
+            self._shrunk = True
         else:
             reason = "is full" if full else f"cannot be used ({_first_line(error)})"
             _log.warning(f"The GPU ({self._device}) {reason}, so the processor does the work.")

@@ -9,7 +9,7 @@ from tokenizers import Tokenizer
 from torch.nn.utils.rnn import pad_sequence
 
 from widid.encoder.hardware import Hardware
-from widid.tokens import Input
+from widid.tokens import Input, in_batches
 
 
 def load_tokenizer(folder: Path) -> Tokenizer:
@@ -32,8 +32,13 @@ class GeneralModel:
         self._padding = loaded.config.pad_token_id or 0
         encoder = loaded.get_encoder() if loaded.config.is_encoder_decoder else loaded
         self._model, self._hardware = encoder.to(hardware.device).eval(), hardware
+        # Not every model bears being run by several threads, so here they share a batch.
+        self.batch_tokens = hardware.batch_tokens(threads=torch.get_num_threads())
 
-    def target_states(self, batch: Sequence[Input], layers: Collection[int]) -> list[torch.Tensor]:
+    def target_states(self, inputs: Sequence[Input], layers: Collection[int]) -> torch.Tensor:
+        return torch.cat([self._run(batch, layers) for batch in in_batches(inputs, self.batch_tokens)])
+
+    def _run(self, batch: Sequence[Input], layers: Collection[int]) -> torch.Tensor:
         device, dtype = self._hardware.device, self._hardware.dtype
         sequences = [torch.tensor(item.ids, device=device) for item in batch]
         ids = pad_sequence(sequences, batch_first=True, padding_value=self._padding)
@@ -42,4 +47,4 @@ class GeneralModel:
             states = self._model(input_ids=ids, attention_mask=mask, output_hidden_states=True).hidden_states
         items = [number for number, item in enumerate(batch) for _ in item.rows]
         rows = [row for item in batch for row in item.rows]
-        return [states[layer][items, rows].float() for layer in sorted(layers)]
+        return torch.stack([states[layer][items, rows].float() for layer in sorted(layers)], dim=1)

@@ -1,8 +1,10 @@
 """The device, number format and matrix routine that suit this machine."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
+from typing import TypeVar
 
 import torch
 from torch.nn import functional
@@ -11,6 +13,10 @@ from widid.encoder.layers import Dense
 from widid.encoder.quantised import Int8Linear
 
 CPU = torch.device("cpu")
+# A batch whose activations stay in one core's cache is the quickest.
+_BATCH_ON_CPU = 384
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
 
 
 @dataclass(frozen=True)
@@ -18,9 +24,20 @@ class Hardware:
     device: torch.device
     dtype: torch.dtype
 
-    @property
-    def batch_tokens(self) -> int:
-        return _batch_on_cpu() if self.device == CPU else 16384
+    def batch_tokens(self, threads: int) -> int:
+        return _BATCH_ON_CPU * min(threads, 4) if self.device == CPU else 16384
+
+    def map(self, job: Callable[[_Item], _Result], items: Sequence[_Item]) -> list[_Result]:
+        """On the processor, each thread takes whole items, and so never waits for another in a product."""
+        threads = torch.get_num_threads()
+        workers = min(threads, len(items))
+        if workers < 2 or self.device != CPU:
+            return [job(item) for item in items]
+        try:
+            with ThreadPoolExecutor(workers, "encoder", torch.set_num_threads, (threads // workers,)) as pool:
+                return list(pool.map(job, items))
+        finally:
+            torch.set_num_threads(threads)
 
 
 def choose_device(name: str) -> torch.device:
@@ -48,7 +65,7 @@ class OneDnnLinear:
     """On some processors twice as quick as torch's default routine."""
 
     def __init__(self, weight: torch.Tensor, bias: torch.Tensor) -> None:
-        self._weight, self._bias = torch.ops.mkldnn._reorder_linear_weight(weight, _batch_on_cpu()), bias
+        self._weight, self._bias = torch.ops.mkldnn._reorder_linear_weight(weight, _BATCH_ON_CPU), bias
 
     def __call__(self, rows: torch.Tensor) -> torch.Tensor:
         rows = rows.to(self._bias.dtype)
@@ -78,8 +95,3 @@ def dense_map(
     if hardware.device == CPU and onednn_runs(OneDnnLinear):
         return OneDnnLinear(weight, bias)
     return lambda rows: functional.linear(rows.to(hardware.dtype), weight, bias)
-
-
-def _batch_on_cpu() -> int:
-    """A batch whose activations stay in cache is the quickest."""
-    return min(384 * torch.get_num_threads(), 1536)
