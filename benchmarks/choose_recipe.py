@@ -88,7 +88,7 @@ def main() -> None:
     words = {name: list(judged_words(name)) for name in (*CLUSTERED, "rusemshift_1")}
     graded = {name: graded_scores(name, own).to_frame("Spearman") for name, own in words.items()}
     report("Graded change", graded, DEFAULT.measure, ["Spearman"])
-    cuts = [*product((0.25, 0.3, 0.35), [False]), *product((0.33, 0.38, 0.43, 0.48), [True])]
+    cuts = [*product((0.25, 0.3, 0.35), [False]), *product((0.31, 0.35, 0.39, 0.43), [True])]
     candidates = [DEFAULT.clustering] + [
         replace(DEFAULT.clustering, threshold=threshold, relative=relative, reach=reach)
         for (threshold, relative), reach in product(cuts, (None, 0.5, 0.6))

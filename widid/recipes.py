@@ -130,22 +130,23 @@ class Recipe:
         )
 
 
-_TRAINED = Recipe(
-    Embedding(BASE_MODEL, (View("lemma", (10,)),), window=24, adapter="senses-01f58689"),
-    Clustering(
-        preference=0.8, weighted=True, threshold=0.43, relative=True, min_size=5, patience=50, reach=0.6
-    ),
-    "njsd_prt",
-    least_jsd=0.4,
-)
+_SENSES = Clustering(preference=0.8, weighted=True, relative=True, min_size=5, patience=50)
 PRESETS = {
-    "default": _TRAINED,
-    "large": replace(
-        _TRAINED, embedding=replace(_TRAINED.embedding, model=LARGE_MODEL, adapter="senses-edd1a549")
+    "default": Recipe(
+        Embedding(BASE_MODEL, (View("lemma", (10,)),), window=24, adapter="senses-9a9eea8f"),
+        replace(_SENSES, threshold=0.39, reach=0.5),
+        "njsd_prt",
+        least_jsd=0.35,
+    ),
+    "large": Recipe(
+        Embedding(LARGE_MODEL, (View("lemma", (10,)),), window=24, adapter="senses-edd1a549"),
+        replace(_SENSES, threshold=0.43, reach=0.6),
+        "njsd_prt",
+        least_jsd=0.4,
     ),
     "untrained": Recipe(
         Embedding(BASE_MODEL, (View("echo"), View("mask", weight=0.75)), window=32, standardise=True),
-        Clustering(preference=0.6, weighted=True, threshold=0.52, relative=True, min_size=5, patience=50),
+        replace(_SENSES, preference=0.6, threshold=0.52),
         "apd_prt",
     ),
     "paper": Recipe(

@@ -207,8 +207,9 @@ def test_a_shipped_adapter_is_whole_and_ends_where_its_preset_reads(preset):
     settings, plan = get_recipe(preset).embedding, PLANS[preset]
     tensors = read_adapter(settings.model, settings.adapter)
     adapted = {int(name.split(".")[0]) for name in tensors if name.endswith(".up")}
-    assert (settings.model, adapted) == (plan.model, set(range(plan.frozen, plan.depth)))
-    assert settings.views[0].layers == (plan.depth / {"default": 1, "large": 2}[preset],)
+    first = getattr(plan, "pupil", plan)
+    assert (settings.model, adapted) == (first.model, set(range(plan.frozen, first.depth)))
+    assert settings.views[0].layers == (first.depth / {"default": 1, "large": 2}[preset],)
 
 
 def test_an_adapter_is_put_on_no_other_model(tiny_model):

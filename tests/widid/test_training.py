@@ -4,6 +4,7 @@ import io
 import json
 import shutil
 import tarfile
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
@@ -21,8 +22,10 @@ from widid.encoder.training.build import build_adapter
 from widid.encoder.training.frozen import Base
 from widid.encoder.training.material import prepare
 from widid.encoder.training.model import UpperLayers
-from widid.encoder.training.plan import Plan
+from widid.encoder.training.plain_text import lemmatised, read_paragraphs
+from widid.encoder.training.plan import Plan, Teaching
 from widid.encoder.training.sources import WordNet, read_semcor
+from widid.encoder.training.teaching import chosen_text, prepare_teaching, taught_vectors
 from widid.errors import WididError
 from widid.geometry import unit
 from widid.hub import model_revision
@@ -55,7 +58,8 @@ def write_archive(path, files):
 
 @pytest.fixture(scope="module")
 def data(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("training")
+    folder = tmp_path_factory.mktemp("data") / "training"
+    folder.mkdir()
     nouns = [f"{offset} 05 n 01 {word} 0 000 | {gloss}  " for offset, (word, gloss) in SYNSETS.items()]
     keys = [f"{word}%1:05:0{offset[-1]}:: {offset} 1 0" for offset, (word, _) in SYNSETS.items()]
     write_archive(
@@ -69,7 +73,16 @@ def data(tmp_path_factory):
         for second in cues
     ]
     write_archive(folder / "semcor3.0.tar.xz", {"semcor/brown1/tagfiles/br-a01": sentences})
-    return folder
+    plain = [
+        f"la ape {a} {b} con una {b} {a} della piovra ." for own in CUES.values() for a in own for b in own
+    ]
+    pairs = [f"{text.replace('ape', '<word>ape</word>')}\t{text}\tT" for text in plain]
+    write_archive(folder / "am2ico.tar.xz", {"am2ico/data/eu/dev.tsv": ["one\ttwo\tlabel", *pairs, ""]})
+    (folder.parent / "eltec_ita").mkdir()
+    (folder.parent / "eltec_ita/novel.xml").write_text(
+        f"<TEI><p>Head</p><body><p>{' '.join(plain)}</p><p n='2'>Le <hi>api</hi> &amp; noi</p></body></TEI>"
+    )
+    return folder.parent
 
 
 @pytest.fixture(scope="module")
@@ -100,10 +113,10 @@ def uses_of(sense):
 
 
 def test_the_archives_are_read_with_their_spans(data):
-    wordnet = WordNet(data / "wordnet3.0.tar.xz")
+    wordnet = WordNet(data / "training/wordnet3.0.tar.xz")
     assert wordnet.definitions["noun.00000001"] == "ape: an insect that makes honey"
     assert [(s.text[t.start : t.end], t.lemma) for s in wordnet.examples for t in s.tags] == [("apes", "ape")]
-    *_, last = read_semcor(data / "semcor3.0.tar.xz", wordnet)
+    *_, last = read_semcor(data / "training/semcor3.0.tar.xz", wordnet)
     assert last.text == "la ape guida guida di la."
     assert [(last.text[t.start : t.end], t.sense[-1]) for t in last.tags[1:3]] == [("ape", "2"), ("di", "5")]
 
@@ -111,7 +124,7 @@ def test_the_archives_are_read_with_their_spans(data):
 def test_training_lowers_the_loss_and_the_merged_adapter_gives_its_vectors(data, plan, trained):
     work = Path(trained.model)
     base = Base(plan.model)
-    material = prepare(plan, base, data, work)
+    material = prepare(plan, base, data, work, 0)
     model = UpperLayers(base, range(plan.frozen, plan.depth), plan.rank, material.sense_loss.width)
     examples = [example for step in material.steps for example in step]
     tags = [tag for example in examples for tag in example.tags]
@@ -141,15 +154,61 @@ def test_in_eight_bits_a_vector_does_not_depend_on_its_company(trained):
     np.testing.assert_allclose(alone, together, atol=1e-5)
 
 
-def test_an_interrupted_training_ends_in_the_same_weights(data, plan, trained, tmp_path, monkeypatch):
+def test_plain_text_loses_its_markup_and_labels_and_gains_lemmas(data):
+    found = read_paragraphs(data / "training/am2ico.tar.xz", data / "eltec_ita")
+    assert {language: len(own) for language, own in found.items()} == {"en": 32, "eu": 32, "it": 2}
+    assert (found["eu"], found["it"][1]) == (found["en"], "Le api & noi")
+    texts = [f"Quelle case sono vicine alle strade piene, dice {name}." for name in ("Ugo", "Ada", "Pia")]
+    sentences = lemmatised([" ".join(texts), texts[0]], "it")
+    assert [sentence.text for sentence in sentences] == texts
+    tagged_words = {texts[2][tag.start : tag.end]: tag.lemma for tag in sentences[2].tags}
+    assert tagged_words["case"] == "casa" and "Pia" not in tagged_words
+
+
+@pytest.fixture(scope="module")
+def teaching(plan):
+    teacher = replace(plan, frozen=1, learning_rate=0.1)
+    return Teaching(plan, teacher, {"eu": 9000, "en": 9000}, frozen=1, own_weight=0.2, learning_rate=0.003)
+
+
+def test_a_pupil_starts_as_it_was_and_moves_towards_its_teacher(data, teaching, trained, tmp_path):
+    def vectors(plan):
+        return embed(
+            uses, replace(trained, model=str(work), adapter=build_adapter(plan, data, work), fp32=True)
+        )
+
+    work = Path(shutil.copytree(trained.model, tmp_path / "work"))
+    uses = [Usage(f"la ape {a} {a} con una {a} {a} della piovra .", 3, 6, "ape") for a in CUES[1] + CUES[2]]
+    pupil, teacher = vectors(teaching.pupil), vectors(teaching.teacher)
+    np.testing.assert_allclose(vectors(replace(teaching, learning_rate=0)), pupil, atol=0.005)
+    assert np.linalg.norm(vectors(teaching) - teacher) < 0.95 * np.linalg.norm(pupil - teacher)
+
+
+def test_each_word_is_taught_the_vector_that_the_teacher_gives_it(data, teaching, trained):
+    tokenizer = Base(trained.model).tokenizer
+    text = chosen_text(teaching, tokenizer, data, 0)
+    taught = taught_vectors(teaching.pupil, Path(trained.model, trained.adapter), [own for _, own in text])
+    material = prepare_teaching(teaching, tokenizer, text, taught, 0)
+    tags = [tag for step in material.steps for example in step for tag in example.tags]
+    uses = [Usage(own.text, tag.start, tag.end) for _, own in text for tag in own.tags]
+    expected = embed(uses, replace(trained, views=(View("form"),), window=None), cache=False)
+    np.testing.assert_allclose(material.sense_loss.targets(tags), expected, atol=0.002)
+
+
+def test_a_training_interrupted_at_every_checkpoint_ends_in_the_same_weights(
+    data, teaching, tmp_path, monkeypatch
+):
     def interrupt(message):
+        cuts.append(message)
         raise KeyboardInterrupt
 
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(steps, "_SAVE_EVERY", 5)
-        patch.setattr(steps, "_log", SimpleNamespace(info=interrupt))
-        build_adapter(plan, data, tmp_path / "cut")
-    assert build_adapter(plan, data, tmp_path / "cut") == trained.adapter
+    whole, resumed, cuts = build_adapter(teaching, data, tmp_path / "whole"), None, []
+    monkeypatch.setattr(steps, "_SAVE_EVERY", 9)
+    monkeypatch.setattr(steps, "_log", SimpleNamespace(info=interrupt))
+    while not resumed:
+        with suppress(KeyboardInterrupt):
+            resumed = build_adapter(teaching, data, tmp_path / "cut")
+    assert resumed == whole and len(cuts) > 5
 
 
 def test_an_adapter_knows_its_base_and_its_own_content(trained, tmp_path):

@@ -52,12 +52,12 @@ def choose_hardware(device: torch.device, *, fp32: bool, int8: bool) -> Hardware
     """`int8` says that the model was trained to bear it."""
     if fp32:
         return Hardware(device, torch.float32)
+    if int8 and device == CPU and onednn_runs(Int8Linear):
+        return Hardware(device, torch.int8)
     if device.type == "cuda":
         has_bf16 = torch.cuda.is_bf16_supported(including_emulation=False)
     else:
         has_bf16 = device == CPU and torch.cpu._is_avx512_bf16_supported()
-    if int8 and device == CPU and not has_bf16 and onednn_runs(Int8Linear):
-        return Hardware(device, torch.int8)
     return Hardware(device, torch.bfloat16 if has_bf16 else torch.float32)
 
 

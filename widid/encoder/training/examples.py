@@ -2,7 +2,7 @@
 
 import random
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from tokenizers import Tokenizer
@@ -13,8 +13,10 @@ from widid.tokens import Input
 _WORTH = {"noun": 1.0, "verb": 0.8, "adj": 0.6, "adv": 0.3}
 _WORTH_OF_ONE_SENSE = 0.3
 _LONGEST = 80
-_MASKED = 0.07
-_SWAPPED = 0.12
+_COMMON = 10
+
+TagWeights = Mapping[tuple[str, str], float]
+"""By lemma and sense."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,8 +28,20 @@ class Example:
     tags: Sequence[Tag] = ()
 
 
-def tag_weights(sentences: Iterable[Sentence], wordnet: WordNet) -> dict[tuple[str, str], float]:
-    """By lemma and sense. A rare sense of an ambiguous noun teaches most."""
+@dataclass(frozen=True)
+class Noise:
+    """The shares of targets that are masked, and that are swapped for one of `strangers`.
+
+    Both teach that the context must speak for an unfamiliar word.
+    """
+
+    masked: float
+    swapped: float = 0
+    strangers: Sequence[str] = ()
+
+
+def tag_weights(sentences: Iterable[Sentence], wordnet: WordNet) -> TagWeights:
+    """A rare sense of an ambiguous noun teaches most."""
     counts = Counter((tag.lemma, tag.sense) for sentence in sentences for tag in sentence.tags)
     return {
         (lemma, sense): count**-0.5
@@ -37,11 +51,16 @@ def tag_weights(sentences: Iterable[Sentence], wordnet: WordNet) -> dict[tuple[s
     }
 
 
+def lemma_weights(sentences: Iterable[Sentence]) -> TagWeights:
+    """For tags without a sense."""
+    counts = Counter((tag.lemma, tag.sense) for sentence in sentences for tag in sentence.tags)
+    return {key: max(count, _COMMON) ** -0.5 for key, count in counts.items()}
+
+
 def richest(
-    sentences: Sequence[Sentence], wordnet: WordNet, tokenizer: Tokenizer, tokens: int
+    sentences: Sequence[Sentence], weights: TagWeights, tokenizer: Tokenizer, tokens: int
 ) -> list[Sentence]:
     """The sentences that teach most for their length, up to a number of tokens."""
-    weights = tag_weights(sentences, wordnet)
     lengths = [
         len(encoding) for encoding in tokenizer.encode_batch([sentence.text for sentence in sentences])
     ]
@@ -74,25 +93,34 @@ def defining_sentences(
     ]
 
 
-def tagged_example(
-    sentence: Sentence, tokenizer: Tokenizer, rng: random.Random, strangers: Sequence[str] = ()
-) -> Example:
-    """Some targets are shown as their lemma, as they will be in use, and a few are masked.
-
-    Some are swapped for one of `strangers`, which teaches that the context must speak for an unfamiliar word.
-    """
+def tagged_example(sentence: Sentence, tokenizer: Tokenizer, rng: random.Random, noise: Noise) -> Example:
+    """Some targets are shown as their lemma, as they will be in use."""
     alone = len(sentence.tags) == 1
-    pieces, position, swapped = [], 0, set()
+    words, swapped = [], set()
     for number, tag in enumerate(sentence.tags):
         shown = tag.lemma if rng.random() < (0.7 if alone else 0.3) else sentence.text[tag.start : tag.end]
-        if strangers and not alone and rng.random() < _SWAPPED:
-            shown = rng.choice(strangers)
-            swapped.add(2 * number + 1)
-        pieces += [sentence.text[position : tag.start], shown]
+        if noise.swapped and not alone and rng.random() < noise.swapped:
+            shown = rng.choice(noise.strangers)
+            swapped.add(number)
+        words.append(shown)
+    masked = {number for number in range(len(words)) if rng.random() < noise.masked and not alone}
+    tags = [replace(tag, hidden=number in masked | swapped) for number, tag in enumerate(sentence.tags)]
+    return replace(_showing(sentence, words, masked, tokenizer), tags=tags)
+
+
+def plain_example(sentence: Sentence, tokenizer: Tokenizer) -> Example:
+    return _showing(sentence, [sentence.text[tag.start : tag.end] for tag in sentence.tags], (), tokenizer)
+
+
+def _showing(sentence: Sentence, words: Sequence[str], masks: Iterable[int], tokenizer: Tokenizer) -> Example:
+    """The sentence with a word in the place of each tag, or a mask for the tags with those numbers."""
+    pieces, position = [], 0
+    for tag, word in zip(sentence.tags, words, strict=True):
+        pieces += [sentence.text[position : tag.start], word]
         position = tag.end
     encoding = tokenizer.encode([*pieces, sentence.text[position:]], is_pretokenized=True)
     rows: dict[int | None, list[int]] = {2 * number + 1: [] for number in range(len(sentence.tags))}
-    masked = {piece for piece in rows if rng.random() < _MASKED and not alone}
+    masked = {2 * number + 1 for number in masks}
     ids: list[int] = []
     mask = tokenizer.token_to_id("<mask>")
     assert mask is not None
@@ -102,8 +130,5 @@ def tagged_example(
             continue
         own.append(len(ids))
         ids.append(mask if piece in masked else number)
-    tags = [
-        replace(tag, hidden=piece in masked | swapped) for piece, tag in zip(rows, sentence.tags, strict=True)
-    ]
     places = list(rows.values())
-    return Example(Input(ids, [row for own in places for row in own]), list(map(len, places)), tags)
+    return Example(Input(ids, [row for own in places for row in own]), list(map(len, places)), sentence.tags)

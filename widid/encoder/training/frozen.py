@@ -1,7 +1,5 @@
 """What training never changes: the lower layers and the vectors of the definitions."""
 
-import hashlib
-import logging
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -16,14 +14,13 @@ from widid.conventions import model_shape
 from widid.encoder.hardware import CPU, Hardware, dense_map, onednn_runs
 from widid.encoder.layers import Dense, Embeddings, Layer
 from widid.encoder.quantised import Int8Linear
+from widid.encoder.training.shards import in_shards
 from widid.encoder.weights import Weights
 from widid.hub import model_folder, read_config
 from widid.tokens import Input, InputMaker, batches
 
 _BATCH_TOKENS = 384
-_SHARD = 4096
 _LONGEST_DEFINITION = 32
-_log = logging.getLogger("widid")
 
 
 def quickest_dense(weight: torch.Tensor, bias: torch.Tensor, statistics: torch.Tensor | None = None) -> Dense:
@@ -64,20 +61,11 @@ class Base:
 
     def sentence_vectors(self, texts: Sequence[str], folder: Path) -> torch.Tensor:
         """They are kept in `folder` a shard at a time, for the next run."""
-        inputs, shards = InputMaker(self.tokenizer, _LONGEST_DEFINITION).whole(texts), []
-        folder.mkdir(parents=True, exist_ok=True)
-        for start in range(0, len(inputs), _SHARD):
-            own = inputs[start : start + _SHARD]
-            path = (
-                folder / f"{hashlib.sha256(repr([item.ids for item in own]).encode()).hexdigest()[:16]}.npy"
-            )
-            if not path.exists():
-                means = [rows.mean(dim=0) for rows in self.states(own, self._shape.layers)]
-                np.save(path.with_suffix(".part.npy"), torch.stack(means).numpy())
-                path.with_suffix(".part.npy").replace(path)
-                _log.info(f"definitions: {start + len(own):,} of {len(inputs):,}")
-            shards.append(torch.from_numpy(np.load(path)))
-        return torch.cat(shards)
+
+        def means(inputs: Sequence[Input]) -> np.ndarray:
+            return torch.stack([rows.mean(dim=0) for rows in self.states(inputs, self._shape.layers)]).numpy()
+
+        return in_shards(InputMaker(self.tokenizer, _LONGEST_DEFINITION).whole(texts), 4096, means, folder)
 
     def _quick(self, name: str, weight: torch.Tensor, bias: torch.Tensor) -> Dense:
         return quickest_dense(weight, bias, self.statistics[name])

@@ -1,6 +1,6 @@
 """The upper layers with a low-rank update on every dense map, and the head above them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, cast
 
 import torch
@@ -11,6 +11,8 @@ from widid.encoder.hardware import CPU
 from widid.encoder.layers import Dense, Layer
 from widid.encoder.training.examples import Example
 from widid.encoder.training.frozen import Base, quickest_dense
+
+Batches = Sequence[Sequence[Example]]
 
 
 class _Frozen(torch.autograd.Function):
@@ -44,6 +46,12 @@ class _Updated(nn.Module):
     def update(self) -> dict[str, torch.Tensor]:
         down, up = self.down * self._gain, self.up * self._size
         return {"down": down, "up": up, "bias": self.bias * self._size - up @ (down @ self._mean)}
+
+    def take(self, down: torch.Tensor, up: torch.Tensor, bias: torch.Tensor) -> None:
+        """The inverse of `update`."""
+        self.down.copy_(down / self._gain)
+        self.up.copy_(up / self._size)
+        self.bias.copy_((bias + up @ (down @ self._mean)) / self._size)
 
     def forward(self, rows: torch.Tensor) -> torch.Tensor:
         update = self.update()
@@ -81,6 +89,31 @@ class UpperLayers(nn.Module):
 
     def forward(self, targets: torch.Tensor) -> torch.Tensor:
         return functional.normalize(self.head(targets))
+
+    @torch.no_grad()
+    def start_by_regression(self, batches: Batches, targets: torch.Tensor) -> None:
+        """A ridge regression from the untrained states to the targets, so that the head starts well."""
+        states = self._standardise(batches)
+        weight = torch.linalg.solve(
+            states.T @ states + len(states) / 2 * torch.eye(states.shape[1]), states.T @ targets
+        )
+        self.head.weight.copy_(weight.T / (states @ weight).std())
+        self.head.bias.zero_()
+
+    @torch.no_grad()
+    def start_from(self, adapter: Mapping[str, torch.Tensor], batches: Batches) -> None:
+        """The inverse of `export`. Maps that the adapter leaves alone start unchanged."""
+        for key, dense in self.maps.items():
+            if f"{(name := key.replace(' ', '.'))}.up" in adapter:
+                cast(_Updated, dense).take(*(adapter[f"{name}.{part}"] for part in ("down", "up", "bias")))
+        self._standardise(batches)
+        self.head.weight.copy_(adapter["head.weight"] * self.deviation)
+        self.head.bias.copy_(adapter["head.bias"] + adapter["head.weight"] @ self.mean)
+
+    def _standardise(self, batches: Batches) -> torch.Tensor:
+        states = torch.cat([self.targets(examples) for examples in batches])
+        self.mean, self.deviation = states.mean(dim=0), states.std(dim=0)
+        return (states - self.mean) / self.deviation
 
     def export(self) -> dict[str, torch.Tensor]:
         """The updates and the head as `Encoder` takes them, with the standardising folded in."""

@@ -1,10 +1,11 @@
 """What training asks of the vectors."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 
 import torch
 from torch.nn import functional
 
+from widid.encoder.training.examples import TagWeights
 from widid.encoder.training.sources import Tag, WordNet
 
 _SHARPNESS = 16
@@ -21,7 +22,7 @@ class SenseLoss:
         wordnet: WordNet,
         senses: Sequence[str],
         definitions: torch.Tensor,
-        weights: Mapping[tuple[str, str], float],
+        weights: TagWeights,
     ) -> None:
         self._wordnet, self._definitions, self._weights = wordnet, definitions, weights
         self.width = definitions.shape[1]
@@ -47,19 +48,38 @@ class SenseLoss:
         return weights @ (among_own + _OTHER_WORDS * among_all) / weights.sum()
 
 
-class PairLoss:
-    """Two uses of a lemma should be as close as their definitions are.
+class TeacherLoss:
+    """A use should point where the teachers' vectors do. A tag's sense is the number of its row there."""
 
-    A batch seldom has a lemma twice, so `memory` keeps its latest uses: the state, then the definition.
+    def __init__(self, taught: torch.Tensor, weights: TagWeights) -> None:
+        self._taught, self._weights, self.width = taught, weights, taught.shape[1]
+
+    def targets(self, tags: Sequence[Tag]) -> torch.Tensor:
+        return functional.normalize(self._taught[[int(tag.sense) for tag in tags]].float())
+
+    def weights(self, tags: Sequence[Tag]) -> torch.Tensor:
+        return torch.tensor([self._weights[tag.lemma, ""] for tag in tags])
+
+    def __call__(self, vectors: torch.Tensor, tags: Sequence[Tag]) -> torch.Tensor:
+        weights = self.weights(tags)
+        return weights @ (1 - (vectors * self.targets(tags)).sum(dim=1)) / weights.sum()
+
+
+class PairLoss:
+    """Two uses of a lemma should be as close as their targets are.
+
+    A batch seldom has a lemma twice, so `memory` keeps its latest uses: the state, then the target.
     """
 
-    def __init__(self, senses: SenseLoss, to_vectors: Callable[[torch.Tensor], torch.Tensor]) -> None:
+    def __init__(
+        self, senses: SenseLoss | TeacherLoss, to_vectors: Callable[[torch.Tensor], torch.Tensor]
+    ) -> None:
         self._senses, self._to_vectors = senses, to_vectors
         self.memory: dict[str, torch.Tensor] = {}
 
     def __call__(self, states: torch.Tensor, tags: Sequence[Tag]) -> torch.Tensor:
-        definitions, rows, partners = self._senses.targets(tags), [], []
-        entries = torch.cat([states.detach(), definitions], dim=1).half()
+        targets, rows, partners = self._senses.targets(tags), [], []
+        entries = torch.cat([states.detach(), targets], dim=1).half()
         for row, tag in enumerate(tags):
             if not tag.hidden:
                 earlier = self.memory.get(tag.lemma, entries[:0])
@@ -68,7 +88,7 @@ class PairLoss:
                 self.memory[tag.lemma] = torch.cat([entries[row, None], earlier[: _REMEMBERED - 1]])
         if not rows:
             return torch.zeros(())
-        their_states, their_definitions = torch.cat(partners).float().tensor_split([states.shape[1]], dim=1)
+        their_states, their_targets = torch.cat(partners).float().tensor_split([states.shape[1]], dim=1)
         found = (self._to_vectors(states)[rows] * self._to_vectors(their_states)).sum(dim=1)
-        wanted, weights = (definitions[rows] * their_definitions).sum(dim=1), self._senses.weights(tags)[rows]
+        wanted, weights = (targets[rows] * their_targets).sum(dim=1), self._senses.weights(tags)[rows]
         return _PAIRS * weights @ (found - wanted) ** 2 / weights.sum()

@@ -1,5 +1,6 @@
 """The settings that give the shipped adapters."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from widid.hub import BASE_MODEL, DEFINITION_MODEL, LARGE_MODEL
@@ -16,7 +17,6 @@ class Plan:
 
     model: str = BASE_MODEL
     definition_model: str = DEFINITION_MODEL
-    seed: int = 0
     frozen: int = 6
     depth: int = 10
     rank: int = 32
@@ -29,16 +29,41 @@ class Plan:
     learning_rate: float = 8e-4
 
 
-PLANS = {
-    "default": Plan(),
-    "large": Plan(
-        LARGE_MODEL,
-        frozen=16,
-        depth=20,
-        rank=16,
-        head_sentences=1200,
-        level_steps=200,
-        closing_steps=200,
-        batch_tokens=650,
-    ),
+@dataclass(frozen=True)
+class Teaching:
+    """The `pupil`, once trained, goes on to learn from the `teacher`, on so many `tokens` of each language.
+
+    Its targets are the teacher's vectors plus `own_weight` times its own first ones, since the two together
+    agree with annotators better than either. Layers above `frozen` are adapted.
+    """
+
+    pupil: Plan
+    teacher: Plan
+    tokens: Mapping[str, int]
+    frozen: int = 2
+    own_weight: float = 0.67
+    learning_rate: float = 2.5e-4
+
+
+_LARGE = Plan(
+    LARGE_MODEL,
+    frozen=16,
+    depth=20,
+    rank=16,
+    head_sentences=1200,
+    level_steps=200,
+    closing_steps=200,
+    batch_tokens=650,
+)
+_TOKENS = {
+    "it": 240_000,
+    "de": 200_000,
+    "en": 150_000,
+    "ru": 100_000,
+    "fi": 80_000,
+    "zh": 80_000,
+    "tr": 50_000,
+    "id": 50_000,
+    "ar": 50_000,
 }
+PLANS: dict[str, Plan | Teaching] = {"default": Teaching(Plan(), _LARGE, _TOKENS), "large": _LARGE}

@@ -30,7 +30,7 @@ class Sentence:
     tags: tuple[Tag, ...]
 
 
-def _read_archive(path: Path, pattern: str) -> dict[str, str]:
+def read_archive(path: Path, pattern: str) -> dict[str, str]:
     """The text of each member whose name ends as `pattern` does."""
     try:
         with tarfile.open(path) as archive:
@@ -48,7 +48,7 @@ class WordNet:
     """`senses` has a lemma's synsets in all parts of speech; `keys` has the synset of a sense key."""
 
     def __init__(self, archive: Path) -> None:
-        files = _read_archive(archive, r"(data\.\w+|index\.sense)")
+        files = read_archive(archive, r"(data\.\w+|index\.sense)")
         self.keys: dict[str, str] = {}
         self.senses: dict[str, list[str]] = defaultdict(list)
         for line in files.pop("index.sense").splitlines():
@@ -84,7 +84,7 @@ def _inflections(word: str) -> str:
 
 def read_semcor(archive: Path, wordnet: WordNet) -> Iterator[Sentence]:
     """Names are left untagged, since SemCor gives them only a class such as "person"."""
-    for document in _read_archive(archive, r"brown[12v]/tagfiles/br-\w+").values():
+    for document in read_archive(archive, r"brown[12v]/tagfiles/br-\w+").values():
         for sentence in re.findall(r"<s snum=\d+>(.*?)</s>", document, re.DOTALL):
             text, tags = "", []
             for attributes, token in re.findall(r"<(?:wf|punc)([^>]*)>([^<]+)<", sentence):
