@@ -12,7 +12,7 @@ from widid.geometry import unit
 from widid.recipes import Embedding
 from widid.usage import Usage
 
-NOVEL_BELOW = 0.25
+NOVEL_BELOW = 0.3
 """For a trained encoder: a use less similar than this to its definition has a sense that is not listed."""
 
 _HEAD_START = 0.35

@@ -17,6 +17,7 @@ MEASURES = (
     "amd",
     "njsd",
     "njsd_prt",
+    "njsd_apd_prt",
 )
 _BLOCK = 2**24
 _MOST_NEIGHBOURS, _BANDWIDTH, _OWN_LEAD = 1000, 0.03, 0.05
@@ -96,13 +97,15 @@ def vector_measures(earlier: np.ndarray, later: np.ndarray) -> dict[str, float]:
         raise WididError("Change needs at least one use in each period.")
     spread, drift, parting = apd(earlier, later), prt(earlier, later), njsd(earlier, later)
     # APD alone ranks a stable word with varied uses high, and PRT alone overlooks a sense that is rare.
+    both = (spread + drift) / 2
     return {
         "apd": spread,
         "prt": drift,
-        "apd_prt": (spread + drift) / 2,
+        "apd_prt": both,
         "amd": amd(earlier, later),
         "njsd": parting,
         "njsd_prt": parting * drift**0.5,
+        "njsd_apd_prt": parting * both**0.5,
     }
 
 

@@ -135,13 +135,13 @@ PRESETS = {
     "default": Recipe(
         Embedding(BASE_MODEL, (View("lemma", (10,)),), window=24, adapter="senses-9a9eea8f"),
         replace(_SENSES, threshold=0.39, reach=0.5),
-        "njsd_prt",
+        "njsd_apd_prt",
         least_jsd=0.35,
     ),
     "large": Recipe(
         Embedding(LARGE_MODEL, (View("lemma", (10,)),), window=24, adapter="senses-edd1a549"),
         replace(_SENSES, threshold=0.43, reach=0.6),
-        "njsd_prt",
+        "njsd_apd_prt",
         least_jsd=0.4,
     ),
     "untrained": Recipe(

@@ -68,7 +68,7 @@ def _measured(
     measure: str, vectors: np.ndarray, labels: np.ndarray, later: np.ndarray, clustering: Clustering | None
 ) -> float:
     periods, senses = [vectors[~later], vectors[later]], [labels[~later], labels[later]]
-    if measure in ("amd", "njsd", "njsd_prt"):
+    if measure in ("amd", "njsd", "njsd_prt", "njsd_apd_prt"):
         return vector_measures(*periods)[measure]
     # Senses found period by period lean towards the periods, which is part of what chance gives.
     if clustering and clustering.method == "app":

@@ -28,6 +28,7 @@ def test_measures_equal_their_definitions(seed):
         "amd": (distances.min(axis=0).mean() + distances.min(axis=1).mean()) / 2,
     }
     expected |= {"njsd": njsd(*vectors), "njsd_prt": njsd(*vectors) * between_means**0.5}
+    expected["njsd_apd_prt"] = njsd(*vectors) * expected["apd_prt"] ** 0.5
     assert change_measures(*vectors, *labels) == pytest.approx(expected, abs=1e-5)
 
 

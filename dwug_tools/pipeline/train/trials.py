@@ -18,7 +18,7 @@ from widid.tuning import fit_head
 FOLDS = 5
 FACTORS = (1, 0.9, 1.1, 0.8, 1.25, 0.7, 1.4, 0.6, 1.6, 0.5, 2)
 """The thresholds to try, as multiples of the model's own. A tie goes to the earlier."""
-RESAMPLES, SURE = 200, 0.9
+RESAMPLES, SURE = 200, 0.95
 """A gain is clear if it holds in this share of the resamples of the words."""
 
 PAIRS, SENSES, GRADED = "pairs_spearman", "senses_ari", "graded_spearman"
