@@ -258,3 +258,16 @@ def test_threads_change_no_vector_and_are_given_back(tiny_model):
     finally:
         torch.set_num_threads(threads)
     np.testing.assert_array_equal(*found)
+
+
+def test_every_adapter_that_a_store_may_name_is_still_shipped():
+    for name in ("senses-01f58689", "senses-9a9eea8f", "senses-edd1a549"):
+        assert read_adapter("no folder", name)["head.weight"].shape[0] == 384
+
+
+@pytest.mark.parametrize("has_bf16", [False, True])
+def test_an_adapted_model_runs_as_it_was_trained_on_any_x86(monkeypatch, has_bf16):
+    monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda: has_bf16)
+    monkeypatch.setattr(hardware, "onednn_runs", lambda kind: True)
+    chosen = [hardware.choose_hardware(hardware.CPU, fp32=False, int8=int8).dtype for int8 in (True, False)]
+    assert chosen == [torch.int8, torch.bfloat16 if has_bf16 else torch.float32]
