@@ -171,6 +171,16 @@ def teaching(plan):
     return Teaching(plan, teacher, {"eu": 9000, "en": 9000}, frozen=1, own_weight=0.2, learning_rate=0.003)
 
 
+def test_missing_or_broken_text_is_refused(data, teaching, tmp_path):
+    with pytest.raises(WididError, match="no text in the language fi"):
+        chosen_text(replace(teaching, tokens={"fi": 100}), None, data, 0)
+    write_archive(tmp_path / "cut.tar.xz", {"de/dev.tsv": ["one\ttwo\tlabel", "a\tb\tT", "a"]})
+    with pytest.raises(WididError, match=r"de/dev\.tsv:3 is not a pair"):
+        read_paragraphs(tmp_path / "cut.tar.xz", data / "eltec_ita")
+    with pytest.raises(WididError, match="holds no novel"):
+        read_paragraphs(tmp_path / "cut.tar.xz", tmp_path)
+
+
 def test_a_pupil_starts_as_it_was_and_moves_towards_its_teacher(data, teaching, trained, tmp_path):
     def vectors(plan):
         return embed(

@@ -23,7 +23,9 @@ def read_paragraphs(am2ico: Path, novels: Path) -> dict[str, list[str]]:
     """By language: both sides of AM2iCo's pairs without their labels, and the Italian novels."""
     found: dict[str, list[str]] = {"en": [], "it": list(_novels(novels))}
     for name, table in read_archive(am2ico, r"\w+/\w+\.tsv").items():
-        for line in re.sub("</?word>", "", table).split("\n")[1:-1]:
+        for number, line in enumerate(re.sub("</?word>", "", table).rstrip("\n").split("\n")[1:], start=2):
+            if line.count("\t") != 2:
+                raise WididError(f"Cannot read the training data {am2ico}: {name}:{number} is not a pair.")
             foreign, english, _ = line.split("\t")
             found.setdefault(name.partition("/")[0], []).append(foreign)
             found["en"].append(english)

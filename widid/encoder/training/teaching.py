@@ -25,6 +25,7 @@ from widid.encoder.training.plan import Plan, Teaching
 from widid.encoder.training.shards import in_shards
 from widid.encoder.training.sources import Sentence
 from widid.encoder.training.steps import Material
+from widid.errors import WididError
 from widid.geometry import unit
 from widid.tokens import Input, batches
 
@@ -36,7 +37,8 @@ def chosen_text(plan: Teaching, tokenizer: Tokenizer, data: Path, seed: int) -> 
     """Sentences with their language, shuffled."""
     paragraphs, chosen = read_paragraphs(data / "training/am2ico.tar.xz", data / "eltec_ita"), []
     for language, tokens in plan.tokens.items():
-        sentences = lemmatised(paragraphs.get(language, []), language)
+        if not (sentences := lemmatised(paragraphs.get(language, []), language)):
+            raise WididError(f"The training data in {data} has no text in the language {language}.")
         chosen += [(language, own) for own in richest(sentences, lemma_weights(sentences), tokenizer, tokens)]
     random.Random(seed).shuffle(chosen)
     return chosen
