@@ -1,5 +1,6 @@
 """The device, number format and matrix routine that suit this machine."""
 
+import math
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -15,6 +16,8 @@ from widid.encoder.quantised import Int8Linear
 CPU = torch.device("cpu")
 # A batch whose activations stay in one core's cache is the quickest.
 _BATCH_ON_CPU = 384
+# Each takes some 50 MB.
+_MOST_WORKERS = 8
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
@@ -28,9 +31,9 @@ class Hardware:
         return _BATCH_ON_CPU * min(threads, 4) if self.device == CPU else 16384
 
     def map(self, job: Callable[[_Item], _Result], items: Sequence[_Item]) -> list[_Result]:
-        """On the processor, each thread takes whole items, and so never waits for another in a product."""
+        """On the processor, each worker takes whole items, and so never waits for another in a product."""
         threads = torch.get_num_threads()
-        workers = min(threads, len(items))
+        workers = min(threads // math.ceil(threads / _MOST_WORKERS), len(items))
         if workers < 2 or self.device != CPU:
             return [job(item) for item in items]
         try:
