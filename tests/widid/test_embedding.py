@@ -218,7 +218,7 @@ def test_an_adapter_is_put_on_no_other_model(tiny_model):
         get_recipe("large", tiny_model)
 
 
-def test_the_default_tells_senses_apart_in_a_language_it_was_not_trained_on(real_model):
+def test_the_default_tells_senses_apart_in_a_language_whose_senses_it_was_not_given(real_model):
     texts = [
         "Il pescatore ha preso una spigola con la rete calata dalla barca.",
         "I tonni finiscono nella rete dei pescherecci.",

@@ -5,9 +5,8 @@ from functools import partial
 from pathlib import Path
 
 import torch
-from safetensors.torch import load_file
 
-from widid.adapters import base_fingerprint, write_adapter
+from widid.adapters import base_fingerprint, read_adapter, write_adapter
 from widid.encoder.training.frozen import Base
 from widid.encoder.training.material import prepare
 from widid.encoder.training.model import UpperLayers
@@ -45,7 +44,9 @@ def teach(plan: Teaching, pupil: Path, teacher: Path, data: Path, seed: int) -> 
     material = prepare_teaching(plan, base.tokenizer, text, taught, seed)
     torch.manual_seed(seed)
     model = UpperLayers(base, range(plan.frozen, plan.pupil.depth), plan.pupil.rank, taught.shape[1])
-    first = {name: values.float() for name, values in load_file(f"{pupil}.safetensors").items()}
+    first = {
+        name: torch.tensor(values).float() for name, values in read_adapter(str(work), pupil.name).items()
+    }
     start = partial(model.start_from, first, material.for_head)
     train(model, material, plan.learning_rate, _checkpoint(work, plan, pupil.name, teacher.name, seed), start)
     return _write(work, plan.pupil, base, model)
